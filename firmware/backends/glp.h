@@ -10,7 +10,7 @@
  * The steps come in these orders, and only these:
  *
  *   - public key: commit(SECRET), export(IMAGE).
- *   - plain: sample_masks, commit(MASKS), export(IMAGE);
+ *   - plain: sample_masks, commit(MASKS), export(IMAGE), or export_commitment for both;
  *     then import(CHALLENGE), respond(RESPONSE), export(RESPONSE).
  *   - digest: sample_masks, commit(MASKS), hash(DIGEST), export(DIGEST);
  *     then import(CHALLENGE), respond(SHORT_RESPONSE), export(SHORT_RESPONSE).
@@ -85,6 +85,9 @@ ring_status glp_recover(void);
 /* Starts the one reading or writing of a slot's bytes. Any other step ends it. */
 ring_status glp_export(glp_slot slot);
 ring_status glp_import(glp_slot slot);
+
+/* glp_commit(RING_MASKS) and glp_export(RING_IMAGE), which software does faster in one pass. */
+ring_status glp_export_commitment(void);
 
 /* The next 1 to 256 bytes of it; never more than it has left. */
 ring_status glp_read(uint8_t *bytes, uint16_t length);

@@ -48,10 +48,11 @@ static ring_status import(glp_slot slot, const uint8_t *bytes, uint8_t length) {
 }
 
 static status_word commit(const keystream_key *masks, uint8_t form, uint16_t *length) {
-    ring_status status = commit_to_masks(masks, 0);
     if (form == COMMITMENT_PLAIN) {
-        return answer(status, RING_IMAGE, RING_IMAGE_BYTES, length);
+        ring_status status = glp_sample_masks(masks, 0);
+        return scheme_answer(THEN(status, glp_export_commitment()), RING_IMAGE_BYTES, length);
     }
+    ring_status status = commit_to_masks(masks, 0);
     THEN(status, glp_hash(RING_DIGEST, TAG_COMMITMENT));
     return answer(status, RING_DIGEST, DIGEST_BYTES, length);
 }

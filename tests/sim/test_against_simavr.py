@@ -60,7 +60,7 @@ def test_the_kernels_of_the_software_path():
     rng = random.Random(1)
     with twins(build_firmware(SCHEMES["glp-1"], apdu.Path.SOFTWARE, A3).elf) as both:
         arena, at = both.symbol("soft_arena"), both.symbol
-        masks = {24: 0} | pair(22, arena + 2048)  # a packed group, behind the coefficients
+        masks = {24: 0} | pair(22, arena + 2048)  # a group of fields, behind the coefficients
         calls = {
             "soft_forward_level": pair(24, at("soft_forward_twiddles")) | {22: 4},
             "soft_inverse_level": pair(24, at("soft_inverse_twiddles")) | {22: 4},
@@ -68,7 +68,8 @@ def test_the_kernels_of_the_software_path():
             "soft_load_lower": masks,
             "soft_load_upper": masks | {24: GROUPS // 2},
             "soft_add_and_reduce": masks | {24: GROUPS},
-            "soft_add_and_check": pair(24, arena) | pair(22, arena + 256),
+            "soft_add_and_pack": masks | {24: GROUPS},
+            "soft_add_and_check": pair(24, arena) | pair(22, arena + 256) | pair(20, arena + 512),
         }
         for name, arguments in calls.items():
             ram = rng.randbytes(A3.ram_bytes)

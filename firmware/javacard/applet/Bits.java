@@ -5,10 +5,10 @@ final class Bits {
     private Bits() {}
 
     /** Field number `index`, of 9 to 15 bits, in the little-endian packing that starts at `at`. */
-    static short field(byte[] packed, short at, short index, short width) {
+    static short field(byte[] packed, short index, short width) {
         short position = (short) (index * width);
         short shift = (short) (position & 7);
-        at += (short) (position >> 3);
+        short at = (short) (position >> 3);
         short value = (short) ((packed[at] & 0xFF) >> shift);
         value |= (short) ((packed[(short) (at + 1)] & 0xFF) << (short) (8 - shift));
         if ((short) (shift + width) > 16) {

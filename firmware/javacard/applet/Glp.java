@@ -7,7 +7,8 @@ import static latticard.Spec.*;
 final class Glp extends Scheme {
     private static final short N = MAX_N;
     private static final short TRITS_PER_BLOCK = 32;
-    private static final short MASKS_PER_FILL = 128; // a whole number of blocks
+    private static final short MASKS_PER_BLOCK = 8; // two bytes each, less the top bit
+    private static final short FILL_BLOCKS = 16;
     private static final short GROUP_BITS = 5; // of the challenge: a place in its block, and a sign
 
     Glp() {
@@ -82,11 +83,13 @@ final class Glp extends Scheme {
 
     /** Of y1 and then y2. They must be asked for in order. */
     private static short mask(short index) {
-        short place = (short) (index % MASKS_PER_FILL);
+        short place = (short) (index % (MASKS_PER_BLOCK * FILL_BLOCKS));
         if (place == 0) {
-            Keystream.fill((short) (index / MASKS_PER_FILL * GLP_1_MASK_BITS), GLP_1_MASK_BITS);
+            Keystream.fill((short) (index / MASKS_PER_BLOCK), FILL_BLOCKS);
         }
-        return (short) (Bits.field(Ram.scratch(), Ram.SCRATCH, place, GLP_1_MASK_BITS) - GLP_1_K);
+        byte[] stream = Ram.scratch();
+        short at = (short) (Ram.SCRATCH + 2 * place);
+        return (short) (((stream[(short) (at + 1)] & 0x7F) << 8 | stream[at] & 0xFF) - GLP_1_K);
     }
 
     private static void answerImage() {

@@ -90,7 +90,7 @@ final class SmallRing {
     /** Reads a packed polynomial from `Ram.bytes`. Its entries may be q or more. */
     void unpack(short to) {
         for (short i = 0; i < n; i++) {
-            Ram.words[(short) (to + i)] = Bits.field(Ram.bytes, (short) 0, i, bits);
+            Ram.words[(short) (to + i)] = Bits.field(Ram.bytes, i, bits);
         }
     }
 

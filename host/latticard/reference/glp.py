@@ -17,6 +17,8 @@ from latticard.spec.schemes.glp import Glp
 
 Pair = tuple[Polynomial, Polynomial]
 
+AES_MASK_BITS = 16  # of the stream for each mask: whole bytes, which an 8-bit CPU reads fastest
+
 
 def system_polynomial(glp: Glp) -> Polynomial:
     """The polynomial a that every key of this scheme shares."""
@@ -34,8 +36,9 @@ def expand_secret(glp: Glp, use: Use, seed: bytes) -> Pair:
 def expand_masks(glp: Glp, stream: Stream, key: bytes, index: int) -> Pair:
     """y1 and y2, in [-k, k). `index` counts the attempts under one key, from 0."""
     n = glp.ring.n
-    fields = unpack(stream(key, index, 2 * n * glp.mask_bits // 8), glp.mask_bits)
-    values = [field - glp.k for field in fields]
+    width = AES_MASK_BITS if stream is aes_stream else glp.mask_bits
+    fields = unpack(stream(key, index, 2 * n * width // 8), width)
+    values = [field % (2 * glp.k) - glp.k for field in fields]
     return values[:n], values[n:]
 
 

@@ -6,6 +6,7 @@ import struct
 from pathlib import Path
 
 from latticard.cosim import Simulator
+from latticard.reference.packing import pack
 from latticard.spec import apdu
 from latticard.spec.boards import MCUS
 from latticard.spec.schemes.glp import Glp
@@ -60,6 +61,12 @@ def terms(c):
     """A sparse polynomial as soft_term values."""
     exponents = [i if value > 0 else len(c) + i for i, value in enumerate(c) if value]
     return struct.pack(f"<{len(exponents)}H", *exponents)
+
+
+def mask_fields(rig, masks):
+    """As the key stream has them: each plus k, under whatever bits fill up its 16."""
+    k = rig.scheme.k
+    return pack([y + k + rig.noise.randrange(0, 1 << 16, 2 * k) for y in masks], 16)
 
 
 def schoolbook(a, b):

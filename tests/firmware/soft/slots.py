@@ -69,10 +69,18 @@ def open_with(rig, seed):
     return cycles
 
 
-def commit(rig, index):
+def sample_masks(rig, index):
     cycles = step(rig, "glp_sample_masks", rig.lend(MASK_KEY), 0, index)
     rig.lend(bytes(KEY_BYTES))
-    return cycles + step(rig, "glp_commit", Slot.MASKS)
+    return cycles
+
+
+def commit(rig, index):
+    return sample_masks(rig, index) + step(rig, "glp_commit", Slot.MASKS)
+
+
+def commit_plainly(rig, index):
+    return sample_masks(rig, index) + step(rig, "glp_export_commitment")
 
 
 def spans(length, sizes=PIECES):
@@ -86,6 +94,10 @@ def spans(length, sizes=PIECES):
 
 def read(rig, slot, length):
     step(rig, "glp_export", slot)
+    return read_exported(rig, length)
+
+
+def read_exported(rig, length):
     data = b""
     for _, size in spans(length):
         step(rig, "glp_read", rig.scratch, size)

@@ -6,10 +6,9 @@ import struct
 import pytest
 
 from latticard.reference import glp
-from latticard.reference.packing import pack
 from latticard.toolchain.tables.soft import CHECKED_NOTES, EDGE_NOTES, EDGE_WIDTH
 from tests.firmware.soft import slots
-from tests.firmware.soft.rig import GROUP, schoolbook, terms
+from tests.firmware.soft.rig import GROUP, mask_fields, schoolbook, terms
 from tests.firmware.soft.slots import CHALLENGE, OK, Slot, key
 
 NOTE = struct.Struct("<BBH")  # soft_edge_note
@@ -26,7 +25,9 @@ def edges_pass(rig, c, notes):
     return rig.call_byte("soft_edges_pass", rig.lend(packed + terms(c)), rig.scratch + len(packed))
 
 
-@pytest.mark.parametrize("kernel", ["soft_load_lower", "soft_load_upper", "soft_add_and_reduce"])
+@pytest.mark.parametrize(
+    "kernel", ["soft_load_lower", "soft_load_upper", "soft_add_and_reduce", "soft_add_and_pack"]
+)
 def test_each_reader_of_masks_finds_exactly_the_edges(rig, kernel):
     k, edges, cycles = rig.scheme.k, edge_masks(rig.scheme.k), set()
     beside = [k - EDGE_WIDTH - 1, EDGE_WIDTH - k, k - 257, 256 - k, -1, 0]
@@ -36,7 +37,7 @@ def test_each_reader_of_masks_finds_exactly_the_edges(rig, kernel):
     for place in range(GROUP):
         for y in (*edges[:: EDGE_WIDTH - 1], edges[EDGE_WIDTH], edges[-1], *beside):
             masks = [y if i == place else 300 * i for i in range(GROUP)]
-            group = rig.lend(pack([value + k for value in masks], rig.scheme.mask_bits))
+            group = rig.lend(mask_fields(rig, masks))
             rig.poke(noted, bytes(EDGE_NOTES * NOTE.size + 1))
             rig.call(kernel, number, group)
             found = NOTE.unpack(rig.peek(noted, NOTE.size))

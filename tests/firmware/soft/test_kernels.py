@@ -15,6 +15,7 @@ from tests.firmware.soft.rig import (
     GROUP,
     PRODUCT_BYTES,
     PRODUCT_RANGE,
+    mask_fields,
     schoolbook,
     terms,
 )
@@ -109,15 +110,11 @@ def test_each_inverse_level_holds_over_its_whole_range(rig):
         table += used
 
 
-def lend_masks(rig, masks):
-    return rig.lend(pack([value + rig.scheme.k for value in masks], rig.scheme.mask_bits))
-
-
 def test_the_first_level_takes_the_extreme_masks(rig):
     values = edgy(rig, random.Random(1), -rig.scheme.k, rig.scheme.k)
     for start in range(0, rig.n, GROUP):
         name = "soft_load_lower" if start < rig.n // 2 else "soft_load_upper"
-        rig.call(name, start // GROUP, lend_masks(rig, values[start : start + GROUP]))
+        rig.call(name, start // GROUP, rig.lend(mask_fields(rig, values[start : start + GROUP])))
     after = rig.get()
     for i, j, w in butterflies(rig, 0):
         assert (after[i] * w - values[i] - w * values[j]) % rig.q == 0
@@ -153,7 +150,9 @@ def test_blocks_fold_from_their_whole_range(rig):
         assert 0 <= new < 1.16 * rig.q
 
 
-def test_sums_are_fully_reduced(rig):
+@pytest.mark.parametrize("kernel", ["soft_add_and_reduce", "soft_add_and_pack"])
+def test_sums_are_fully_reduced(rig, kernel):
+    bits = 24 if kernel == "soft_add_and_reduce" else rig.ring.bits
     q, generator, cycles, bias = rig.q, random.Random(4), set(), soft.final_bias(rig.scheme)
     for trial in range(120):
         masks = edgy(rig, generator, -rig.scheme.k, rig.scheme.k, GROUP)
@@ -164,10 +163,10 @@ def test_sums_are_fully_reduced(rig):
                 for y in masks
             ]
         rig.put(values)
-        rig.call("soft_add_and_reduce", rig.n // GROUP, lend_masks(rig, masks))
+        rig.call(kernel, rig.n // GROUP, rig.lend(mask_fields(rig, masks)))
         cycles.add(rig.last.cycles)
         sums = [(value - bias + y) % q for value, y in zip(values, masks, strict=True)]
-        assert unpack(rig.peek(rig.arena, 3 * GROUP), 24) == sums
+        assert unpack(rig.peek(rig.arena, bits), bits) == sums
     assert len(cycles) == 1
 
 
@@ -239,12 +238,8 @@ def test_the_bound_is_half_open_and_neither_side_shows(rig, place):
                 continue
             masks, products = list(range(GROUP)), [0] * GROUP
             masks[place], products[place] = y, product
-            rig.poke(
-                rig.arena, pack([value + rig.scheme.k for value in masks], rig.scheme.mask_bits)
-            )
-            passed = rig.call_byte(
-                "soft_add_and_check", rig.arena, rig.lend(p + BIAS for p in products)
-            )
+            lent = rig.lend(mask_fields(rig, masks) + bytes(p + BIAS for p in products))
+            passed = rig.call_byte("soft_add_and_check", rig.arena, lent, lent + 2 * GROUP)
             cycles.add(rig.last.cycles)
             assert passed == (-bound <= y + product < bound)
             if passed:

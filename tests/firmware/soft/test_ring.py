@@ -38,6 +38,8 @@ def check_plain_attempts(rig):
         y = masks(scheme, index)
         u = pack(glp.image(scheme, y), scheme.ring.bits)
         assert slots.read(rig, Slot.IMAGE, len(u)) == u
+        slots.commit_plainly(rig, index)
+        assert slots.read_exported(rig, len(u)) == u
         z = glp.respond(scheme, secret(scheme, seed), y, challenge)
         assert slots.respond(rig, Slot.RESPONSE, challenge) == (REJECTED if z is None else OK)
         if z is not None:

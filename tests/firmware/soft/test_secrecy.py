@@ -12,6 +12,7 @@ from latticard.toolchain.tables.soft import EDGE_NOTES
 from tests.firmware.soft import slots
 from tests.firmware.soft.rig import (
     CALLER_SAVED,
+    GROUP,
     PRODUCT_BYTES,
     RAM_START,
     SCRATCH_BYTES,
@@ -35,7 +36,7 @@ def response_bytes(rig):
 
 
 def arena_bytes(rig):
-    return response_bytes(rig) + rig.pairs_bytes + PRODUCT_BYTES
+    return response_bytes(rig) + rig.pairs_bytes + PRODUCT_BYTES + 2 * GROUP
 
 
 def residue(rig, public_bytes):
@@ -62,6 +63,7 @@ def test_cycle_counts_do_not_depend_on_the_secret_or_the_masks(rig):
         assert slots.respond(rig, Slot.RESPONSE) == OK
         yield rig.last.cycles
         yield step(rig, "glp_commit", Slot.SECRET)
+        yield slots.commit_plainly(rig, seed[0])
 
     assert len({tuple(counts(key(number))) for number in range(300, 304)}) == 1
 
@@ -96,7 +98,7 @@ def test_a_late_abort_takes_one_time_wherever_and_however_it_fails(rig, slot):
     counts, sides = set(), set()
     slots.open_with(rig, SEED)
     for index, found in itertools.islice(slots.failures(rig.scheme, SEED), 24):
-        step(rig, "glp_sample_masks", rig.lend(slots.MASK_KEY), 0, index)
+        slots.sample_masks(rig, index)
         if any(found):
             rig.poke(rig.arena, pack([rig.noise.randrange(rig.q) for _ in range(rig.n)], 24))
             sides |= {(p, first[1]) for p, first in enumerate(found) if first}
@@ -116,6 +118,12 @@ def test_a_commitment_and_its_hash_leave_only_the_image_and_the_digest(rig):
     assert residue(rig, 3 * rig.n).strip(b"\0") == slots.read(rig, Slot.DIGEST, DIGEST_BYTES).strip(
         b"\0"
     )
+
+
+def test_a_plain_commitment_leaves_only_its_bytes(rig):
+    slots.open_with(rig, SEED)
+    slots.commit_plainly(rig, 0)
+    assert not any(residue(rig, rig.n * rig.ring.bits // 8))
 
 
 @BOTH_RESPONSES
@@ -173,6 +181,8 @@ def test_nothing_in_ram_or_a_register_depends_on_a_secret_after_its_use(rig):
         yield trace()
         step(rig, "glp_commit", Slot.SECRET)
         yield trace()
+        slots.commit_plainly(rig, index)
+        yield trace()
         for slot in (Slot.SHORT_RESPONSE, Slot.RESPONSE):
             slots.commit(rig, index)
             yield trace()
@@ -198,7 +208,8 @@ def test_the_back_end_keeps_to_its_ram_budget(rig):
 
 def test_a_plain_attempt_keeps_to_its_cycle_budget(rig):
     def cost(answers):
-        cycles = begin_attempt(rig, answers)[1] + step(rig, "glp_export", Slot.IMAGE)
+        slots.open_with(rig, SEED)
+        cycles = slots.commit_plainly(rig, slots.index_that(answers, rig.scheme, SEED))
         assert slots.respond(rig, Slot.RESPONSE) == (OK if answers else REJECTED)
         return cycles + rig.last.cycles
 

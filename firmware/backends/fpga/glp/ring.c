@@ -222,6 +222,11 @@ ring_status glp_read(uint8_t *bytes, uint16_t length) {
     return device_status(export_read(bytes, length));
 }
 
+ring_status glp_export_commitment(void) {
+    ring_status status = glp_commit(RING_MASKS);
+    return THEN(status, glp_export(RING_IMAGE));
+}
+
 ring_status glp_import(glp_slot slot) {
     if (slot != RING_CHALLENGE) {
         stage = VERIFYING;

@@ -10,12 +10,10 @@
 #include "soft_params.h"
 #include "spec.h"
 
-/* Masks are read a group at a time. A stripe is the least run of whole groups and AES blocks. */
+/* Masks are read a group at a time: one AES block, with 16 bits for each. */
 #define GROUP_FIELDS 8
-#define GROUP_BYTES RING_MASK_BITS
+#define GROUP_BYTES RING_MASK_BITS     /* once packed */
 #define GROUPS (RING_N / GROUP_FIELDS) /* in a polynomial */
-#define STRIPE_GROUPS SOFT_STRIPE_GROUPS
-#define STRIPE_BYTES (STRIPE_GROUPS * GROUP_BYTES)
 
 #define SECRET_BYTES (RING_N / 2)
 #define PAIRS_BYTES (RING_N + SOFT_LANES)
@@ -37,6 +35,7 @@ typedef uint16_t soft_term;
 typedef struct {
     uint8_t pairs[PAIRS_BYTES];
     uint8_t products[SOFT_BATCHES * SOFT_LANES];
+    uint16_t masks[GROUP_FIELDS];
 } soft_sparse;
 
 typedef struct {
@@ -73,7 +72,6 @@ typedef union {
     struct {
         /* Any representative mod q, within each kernel's bounds. */
         _Alignas(4) int32_t coefficients[RING_N];
-        uint8_t stripe[STRIPE_BYTES];
         uint16_t fields[GROUP_FIELDS];
     } commit;
     struct {
@@ -85,7 +83,7 @@ typedef union {
     struct {
         soft_residue image[RING_N];
         soft_sparse sparse;
-        uint8_t stripe[STRIPE_BYTES];
+        uint8_t response[GROUP_BYTES];
         soft_escapes escapes;
     } compress;
     soft_recovery recover;
@@ -101,7 +99,7 @@ typedef union {
         uint8_t message[MU_BYTES]; /* or the digest */
     };
     struct {
-        uint8_t packed[RING_RESPONSE_BYTES]; /* the masks, each replaced by its response */
+        uint8_t packed[RING_RESPONSE_BYTES];
         soft_sparse sparse;
     } plain;
 } soft_memory;

@@ -1,8 +1,8 @@
-; The kernels that read a group of eight packed masks. See kernels.h.
+; The kernels that read a group of eight masks. See kernels.h.
 #include "backends/soft/glp/fields.inc"
 #include "backends/soft/butterfly.inc"
 
-#define STRIPE (soft_arena + 4 * RING_N)
+#define STREAMED (soft_arena + 4 * RING_N)
 #define NOTES  soft_masks
 #define NOTE_BYTES 4
 #define NEXT_NOTE (NOTES + NOTE_BYTES * SOFT_EDGE_NOTES)
@@ -14,6 +14,15 @@
     .set next_note,   7
     .set zero,        14
     .set spare,       24            ; a pair
+
+; The next field at X, into a pair above r15.
+.macro read_mask field
+    ld      \field, X+
+    ld      \field + 1, X+
+    .if RING_MASK_BITS < 16
+    andi    \field + 1, hi8(2 * RING_K - 1)
+    .endif
+.endm
 
 ; Adds a field to `edges`, and destroys it. `taken` was subtracted from it.
 .macro find_edge field, taken=0
@@ -55,28 +64,16 @@ function \name
     sbci    (\to+1), hi8(-(\address))
 .endm
 
-; As mask_group of steps.h, from and to X: a group starts where the last one ended, or else its
-; stripe does. Its block of key stream starts one byte later for each group before it in the stripe.
+; Leaves X at the stream's next group.
 .macro stream_group
-    mov     r24, group
-    andi    r24, SOFT_STRIPE_GROUPS - 1
-    brne    1f
-    ldi     XL, lo8(STRIPE)
-    ldi     XH, hi8(STRIPE)
-1:  .if SOFT_STRIPE_GROUPS > 1
-    cpi     r24, SOFT_STRIPE_GROUPS - 1
-    breq    2f
-    .endif
     movw    saved, ZL
-    movw    edges, XL
-    add     r24, XL
-    mov     r25, XH
-    adc     r25, zero
+    ldi     r24, lo8(STREAMED)
+    ldi     r25, hi8(STREAMED)
     clr     r1
     call    keystream_next
-    movw    XL, edges
+    ldi     XL, lo8(STREAMED)
+    ldi     XH, hi8(STREAMED)
     movw    ZL, saved
-2:
 .endm
 
 ; Every group is written to the next note, and only one with an edge moves on.
@@ -98,15 +95,15 @@ function \name
     mov     next_note, spare
 .endm
 
-; Runs `step i` for each field of one group, or of the stream up to a multiple of `groups`.
-.macro finish_reader name, step, groups
+; Runs `step i, bits` for each field of one group, or of the stream up to a multiple of `groups`.
+.macro finish_reader name, step, groups, bits
 .Lgroup\@:
     brtc    .Lfields\@
     stream_group
 .Lfields\@:
     clr     edges + 1
     EACH_FIELD
-    \step   \i
+    \step   \i \bits
     .endr
     note_edges
     inc     group
@@ -132,7 +129,7 @@ function \name
     .set operand,     28            ; a pair
 
 .macro load_lower_field i
-    read_field operand, RING_MASK_BITS, \i, keeps_scale=1
+    read_mask operand
     multiply_by_twiddle operand, 2
     subi    PRODUCT_0, lo8(SOFT_FIRST_BIAS - SOFT_FORWARD_OFFSET)   ; a field is a mask plus k
     sbci    PRODUCT_1, hi8(SOFT_FIRST_BIAS - SOFT_FORWARD_OFFSET)
@@ -152,7 +149,7 @@ function \name
     .set operand,     16            ; a pair
 
 .macro load_upper_field i
-    read_field operand, RING_MASK_BITS, \i, keeps_scale=1
+    read_mask operand
     subi    operand + 1, hi8(RING_K)
     sbc     sign, sign
     store_sum_and_difference value, operand, (operand+1), sign, sign
@@ -165,11 +162,12 @@ function \name
     subi    YH, hi8(4 * RING_N / 2)
     finish_reader soft_load_upper, load_upper_field, (GROUPS/2)
 
+    .set unwritten,   15
     .set drift,       16            ; its top byte
     .set folder,      17
 
-.macro add_and_reduce_field i
-    read_field spare, RING_MASK_BITS, \i, keeps_scale=1
+.macro add_and_reduce_field i, bits
+    read_mask spare
     load4   value, Y
     add     value, spare
     adc     value + 1, spare + 1
@@ -180,15 +178,21 @@ function \name
     add_constant4 value, (SOFT_INVERSE_OFFSET-RING_K+EXCESS)
     .endif
     reduce  value
-    store3  Z, value
+    write_field \bits, \i
 .endm
 
-    begin_reader soft_add_and_reduce
-    point_at_group 30, (soft_arena-3*RING_N), (3*8)
+; Writes each residue in so many bits.
+.macro adding_reader name, bits
+    begin_reader \name
+    point_at_group 30, (soft_arena-\bits*GROUPS), \bits
     point_at_group 28, (soft_arena-4*RING_N), (4*8)
     ldi     drift, hhi8(SOFT_DRIFT)
     ldi     folder, FOLDER
-    finish_reader soft_add_and_reduce, add_and_reduce_field, GROUPS
+    finish_reader \name, add_and_reduce_field, GROUPS, \bits
+.endm
+
+    adding_reader soft_add_and_reduce, 24
+    adding_reader soft_add_and_pack, RING_BITS
 
     .set unwritten, 20
     .set limit_top, 21
@@ -197,13 +201,13 @@ function \name
 
 function soft_add_and_check
     push_registers 28, 29
-    movw    XL, r24
     movw    ZL, r24
-    movw    YL, r22
+    movw    XL, r22
+    movw    YL, r20
     clr     zero
     ldi     limit_top, hi8(2 * RING_BOUND)
     EACH_FIELD
-    read_field value, RING_MASK_BITS, \i
+    read_mask value
     ld      r0, Y+
     add     value, r0
     adc     value + 1, zero

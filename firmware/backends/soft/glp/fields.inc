@@ -18,9 +18,8 @@
     lsr     \byte
 .endm
 
-; `field` = field i of the group at X, in two bytes or three. A kernel that leaves `scale` alone
-; between two fields may say so.
-.macro read_field field, bits, i, keeps_scale=0
+; `field` = field i of the group at X, in two bytes or three.
+.macro read_field field, bits, i
     .set    .Llast, (\bits - 1) / 8
     .if \bits % 8 == 0 || \i == 0
     .irp    byte, 0, 1, 2
@@ -33,9 +32,7 @@
     pass_top_bit unread, (\field+.Llast)
     .endif
     .else
-    .if \i == 1 || !\keeps_scale
     ldi     scale, 1 << \i
-    .endif
     ld      r0, X+
     mul     r0, scale
     movw    \field, r0

@@ -10,18 +10,19 @@
 /* In flash, in the order of use. */
 extern const uint8_t soft_a_blocks[];
 
-/* Three kernels read masks: the packed group of this number, or if that is NULL, the open stream
- * from this group to the end of their part. Those of y2 follow those of y1. Each notes the edges in
- * soft_masks, as edges.h says. */
+/* Four kernels read masks: the fields of this group, or if they are NULL, the open stream from this
+ * group to the end of their part. Those of y2 follow those of y1. A field's low RING_MASK_BITS are
+ * a mask plus k. Each kernel notes the edges in soft_masks, as edges.h says. */
 
 /* The transform's first level: first the whole lower half of y1, then the upper. It leaves both
  * within 2.6q or 1.81q of SOFT_FORWARD_OFFSET, and divided by its twiddle. */
-void soft_load_lower(uint8_t group, const uint8_t *packed);
-void soft_load_upper(uint8_t group, const uint8_t *packed);
+void soft_load_lower(uint8_t group, const uint16_t *fields);
+void soft_load_upper(uint8_t group, const uint16_t *fields);
 
-/* Adds y2 to coefficients in (-127q, 127q), less SOFT_FINAL_BIAS. The reduced sums make the image.
- */
-void soft_add_and_reduce(uint8_t group, const uint8_t *packed);
+/* Adds y2 to coefficients in (-127q, 127q), less SOFT_FINAL_BIAS. The reduced sums make the image,
+ * as residues or packed at RING_BITS. */
+void soft_add_and_reduce(uint8_t group, const uint16_t *fields);
+void soft_add_and_pack(uint8_t group, const uint16_t *fields);
 
 /* Multiplies each block by its matrix, and by 2^-24, and adds its correction for SOFT_DRIFT.
  * In: [0, 2 * SOFT_FORWARD_OFFSET). Out: (-1.01q, 2.01q) or [0, 5.01q). */
@@ -42,8 +43,9 @@ void soft_sparse_product(uint8_t products[SOFT_BATCHES * SOFT_LANES], const soft
 /* Coefficient `index` of s1 * c, or index - n of s2 * c, mod 256, straight from soft_secret. */
 uint8_t soft_product_at(const soft_term c[RING_WEIGHT], uint16_t index);
 
-/* Turns a group of masks into responses, in place. False if any is out of range. */
-bool soft_add_and_check(uint8_t *group, const uint8_t products[GROUP_FIELDS]);
+/* Packs a group of responses. False if any is out of range. */
+bool soft_add_and_check(uint8_t *group, const uint16_t masks[GROUP_FIELDS],
+                        const uint8_t products[GROUP_FIELDS]);
 
 /* The high parts mod 256 of 1 to 255 residues. */
 void soft_high_bytes(uint8_t *bytes, const soft_residue *u, uint8_t count);

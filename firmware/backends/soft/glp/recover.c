@@ -22,8 +22,7 @@ static void take_z1(uint8_t group) {
         }
         *field += RING_K - RING_BOUND;
     }
-    soft_pack_group(recovery->packed, recovery->fields);
-    load_group(group, recovery->packed);
+    load_group(group, recovery->fields);
 }
 
 static void take_z2(void) {
@@ -113,9 +112,8 @@ ring_status glp_recover(void) {
     for (uint8_t i = 0; i < GROUP_FIELDS; i++) {
         recovery->fields[i] = RING_K; /* a mask of zero */
     }
-    soft_pack_group(recovery->packed, recovery->fields);
     for (uint8_t group = 0; group < GROUPS; group++) {
-        soft_add_and_reduce(GROUPS + group, recovery->packed);
+        soft_add_and_reduce(GROUPS + group, recovery->fields);
     }
     return RING_OK;
 }

@@ -7,27 +7,26 @@
 
 _Static_assert(8 * GLP_CHALLENGE_BYTES == 5 * RING_WEIGHT, "five bits for each term");
 
-/* The group's part of s * c. */
-static inline const uint8_t *products_of(soft_sparse *sparse, const soft_term *c, uint8_t group) {
+/* Packs the open stream's next group, plus its part of s * c. Returns a secret bit: whether that is
+ * within the bound. */
+static inline uint8_t respond_group(uint8_t *packed, soft_sparse *sparse, const soft_term *c,
+                                    uint8_t group) {
     const uint8_t part = group % PRODUCT_GROUPS;
+    keystream_next((uint8_t *)sparse->masks);
     if (part == 0) {
         soft_sparse_product(sparse->products, c, sparse->pairs, group * GROUP_FIELDS);
     }
-    return sparse->products + part * GROUP_FIELDS;
+    return soft_add_and_check(packed, sparse->masks, sparse->products + part * GROUP_FIELDS);
 }
 
-/* Packs z1 (0) or z2 (1). Returns a secret bit: whether it is within the bound. */
+/* Packs z1 (0) or z2 (1). Returns the same bit. */
 static uint8_t respond_whole(uint8_t *packed, soft_sparse *sparse, const soft_term *c,
                              uint8_t polynomial) {
     uint8_t passed = 1;
     open_masks(polynomial);
     soft_expand_secret(sparse->pairs, soft_secret, polynomial);
-    for (uint8_t group = 0; group < GROUPS; group++) {
-        const uint8_t *products = products_of(sparse, c, group);
-        passed &= soft_add_and_check(mask_group(packed, group), products);
-        if (group % STRIPE_GROUPS == STRIPE_GROUPS - 1) {
-            packed += STRIPE_BYTES;
-        }
+    for (uint8_t group = 0; group < GROUPS; group++, packed += GROUP_BYTES) {
+        passed &= respond_group(packed, sparse, c, group);
     }
     return passed;
 }
@@ -40,9 +39,8 @@ static uint8_t respond_compressed(const soft_term *c) {
     soft_expand_secret(work->compress.sparse.pairs, soft_secret, 1);
     work->compress.escapes.used = 0;
     for (uint8_t group = 0; group < GROUPS; group++) {
-        const uint8_t *products = products_of(&work->compress.sparse, c, group);
-        uint8_t *z = mask_group(work->compress.stripe, group);
-        passed &= soft_add_and_check(z, products);
+        uint8_t *z = work->compress.response;
+        passed &= respond_group(z, &work->compress.sparse, c, group);
         work->codes[group] =
             soft_compress(&work->compress.escapes, work->image + group * GROUP_FIELDS, z);
     }

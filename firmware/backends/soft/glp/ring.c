@@ -63,10 +63,10 @@ ring_status glp_sample_secret(const keystream_key *key) {
 }
 
 ring_status glp_sample_masks(const keystream_key *key, uint32_t index) {
-    _Static_assert(2 * POLYNOMIAL_BLOCKS <= 256, "256 attempts fit the stream's 16-bit counter");
+    _Static_assert(2 * GROUPS <= 256, "256 attempts fit the stream's 16-bit counter");
     soft_wipe(&soft_masks.edges, sizeof soft_masks.edges);
     soft_masks.key = *key;
-    soft_masks.first_block = (uint16_t)index * (2 * POLYNOMIAL_BLOCKS);
+    soft_masks.first_block = (uint16_t)index * (2 * GROUPS);
     return RING_OK;
 }
 
@@ -111,6 +111,12 @@ ring_status glp_export(glp_slot slot) {
         soft_pack_image(soft_arena.work.image);
     }
     cursor = bytes_of(slot);
+    return RING_OK;
+}
+
+ring_status glp_export_commitment(void) {
+    soft_commit_packed();
+    cursor = bytes_of(RING_IMAGE);
     return RING_OK;
 }
 

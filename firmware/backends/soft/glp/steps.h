@@ -6,8 +6,6 @@
 #include "backends/soft/glp/edges.h"
 #include "backends/soft/glp/kernels.h"
 
-#define POLYNOMIAL_BLOCKS (Z1_BYTES / KEYSTREAM_BLOCK_BYTES) /* of key stream, for its masks */
-
 /* Byte i holds s1[2i], s2[2i], s1[2i + 1] and s2[2i + 1], each plus one in two bits. */
 extern uint8_t soft_secret[SECRET_BYTES];
 
@@ -22,22 +20,12 @@ extern soft_mask_source soft_masks;
 
 /* Starts the stream at y1 (0) or y2 (1). */
 static inline void open_masks(uint8_t polynomial) {
-    keystream_open(&soft_masks.key, soft_masks.first_block + polynomial * POLYNOMIAL_BLOCKS);
+    keystream_open(&soft_masks.key, soft_masks.first_block + polynomial * GROUPS);
 }
 
-/* The open stream's next group, in its stripe. One AES block at a time keeps the engine busy. */
-static inline uint8_t *mask_group(uint8_t *stripe, uint8_t group) {
-    const uint8_t place = group % STRIPE_GROUPS;
-    uint8_t *bytes = stripe + place * GROUP_BYTES;
-    if (place < STRIPE_BYTES / KEYSTREAM_BLOCK_BYTES) {
-        keystream_next(bytes + place * (KEYSTREAM_BLOCK_BYTES - GROUP_BYTES));
-    }
-    return bytes;
-}
-
-/* Passes one group of x1, packed as masks are, through the transform's first level. */
-static inline void load_group(uint8_t group, const uint8_t *packed) {
-    (group < GROUPS / 2 ? soft_load_lower : soft_load_upper)(group, packed);
+/* Passes one group of x1, each plus k as a mask is, through the transform's first level. */
+static inline void load_group(uint8_t group, const uint16_t fields[GROUP_FIELDS]) {
+    (group < GROUPS / 2 ? soft_load_lower : soft_load_upper)(group, fields);
 }
 
 /* Wipes the work area from this byte on. */
@@ -47,6 +35,9 @@ static inline void wipe_work_from(uint16_t start) {
 
 /* From all the loaded groups to a * x1 plus SOFT_FINAL_BIAS, in (-65q, 84q). */
 void soft_multiply_by_a(void);
+
+/* The commitment to the masks, which it leaves packed at the arena's start. */
+void soft_commit_packed(void);
 
 /* A signature and then a public key, which are worked on as they arrive. */
 void soft_begin_recovery(void);

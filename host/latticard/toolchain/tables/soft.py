@@ -226,7 +226,6 @@ def _glp_tables(scheme: Glp) -> tuple[dict[str, int], dict[str, bytes]]:
         "edge_width": EDGE_WIDTH,
         "edge_notes": EDGE_NOTES,
         "checked_notes": CHECKED_NOTES,
-        "stripe_groups": 16 if scheme.mask_bits % 2 else 1,
         "drift": width.drift,
         "lanes": LANES,
         "batch": BATCH,
