@@ -37,6 +37,8 @@ BUGS = [
     ("sequencer", "stays_idle", Edit("sequencer.sv", "if (run_i)", "if (run_i || pc_q == 9)")),
     ("sequencer", "idle_units_rest", Edit("sequencer.sv", "Issue && !waits", "Issue")),
     ("sequencer", "starts_idle_units", Edit("sequencer.sv", "Issue && !waits", "Issue")),
+    ("sequencer", "hashes_between_jobs",
+     Edit("sequencer.sv", "(!for_ring_q || holds_ring)", "(for_stream_q || holds_ring)")),
     ("sequencer", "nothing_passes_a_check",
      Edit("sequencer.sv", "!ring_busy_i && !waits", "!ring_busy_i")),
     ("sequencer", "program_only_moves_on",

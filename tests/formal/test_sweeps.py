@@ -12,7 +12,7 @@ from tests.formal.sources import HERE, Edit, copy_sources
 BUGS = {
     "a level starts before the last is written": (
         "ring_sweep",
-        "g_acc[",
+        "u_acc.g_bank[",
         Edit("ring_schedule.sv", "OverlapFromN = 4 * Lanes", "OverlapFromN = 1 * Lanes"),
     ),
     "a load writes a slot": (

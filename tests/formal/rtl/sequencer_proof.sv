@@ -21,7 +21,7 @@ module sequencer_proof
   localparam int RingPlaces = Autonomous != 0 ? QueuedRingInstructions : 1;
   localparam int InstructionCycles = 12;  // the most that one takes while no unit is busy
 
-  logic power_on, rst, run, busy, illegal, units_reset;
+  logic power_on, rst, run, busy, illegal, units_reset, hash_start;
   logic ring_start, ring_busy, stream_start, stream_busy_q, checks_q, rejects;
   pending_t pending_q;
   settings_t settings;
@@ -41,7 +41,7 @@ module sequencer_proof
       .run_i(run), .busy_o(busy), .illegal_o(illegal), .units_reset_o(units_reset),
       .settings_o(settings), .job_o(job), .opcode_o(opcode), .operands_o(operands),
       .ring_start_o(ring_start), .ring_busy_i(ring_busy), .ring_pending_i(pending_q),
-      .returned_i('0),
+      .returned_i('0), .hash_start_o(hash_start),
       .stream_start_o(stream_start), .stream_busy_i(stream_busy_q), .stream_rejected_i(rejects)
   );
 
@@ -99,6 +99,7 @@ module sequencer_proof
       if (!units_reset) begin
         starts_idle_units :
         assert (!(ring_start && int'(pending_q) >= RingPlaces || stream_start && stream_busy_q));
+        hashes_between_jobs : assert (!(hash_start && (stream_start || stream_busy_q)));
         nothing_passes_a_check : assert (!(stream_busy_q && checks_q && ring_start));
         ring_keeps_its_instruction :
         assert (!(ring_start || ring_busy) || ring_job_q == ring_job);

@@ -1,4 +1,5 @@
 // The stream unit under any legal instruction, data, byte traffic and reset, started while idle.
+// A new message begins only between jobs or with a reset, as sequencer_proof shows.
 module stream_proof
   import spec_pkg::*;
   import core_pkg::*;
@@ -12,6 +13,7 @@ module stream_proof
     input logic       clk_i,
     input logic       rst_i,
     input logic       wants_start_i,
+    input logic       wants_hash_i,
     input logic       slot_taken_i,
     input logic [1:0] valid_i,        // these two: the link's FIFO, and the sponge's
     input logic [1:0] room_i
@@ -38,6 +40,7 @@ module stream_proof
       .clk_i, .rst_i(rst), .job_i(job), .start_i(start), .busy_o(busy), .rejected_o(rejected),
       .out_of_range_o(out_of_range), .slot_taken_i, .slot_request_o(slot_request),
       .in_valid_i(valid_i[0]), .in_pop_o(pop[0]), .out_room_i(room_i[0]), .out_push_o(push[0]),
+      .sponge_start_i(wants_hash_i && (rst || !start && !busy)),
       .sponge_valid_i(valid_i[1]), .sponge_pop_o(pop[1]),
       .sponge_room_i(room_i[1]), .sponge_push_o(push[1])
   );
