@@ -9,6 +9,10 @@ from latticard.toolchain.sources import ROOT
 README = ROOT / "README.md"
 PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
 RECIPES = ROOT / "docs" / "recipes.md"  # tests/pkcs11/test_recipes.py runs these
+RECIPE_BLOCKS = {
+    section.partition("\n")[0]: re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
+    for section in RECIPES.read_text().split("\n## ")[1:]
+}
 NOTES = [ROOT / "CHANGELOG.md"]  # and those beside the code
 NOTES += [
     note

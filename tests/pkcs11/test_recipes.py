@@ -13,15 +13,11 @@ import pytest
 
 from latticard.toolchain import peers, tools
 from latticard.toolchain.cache import cached
-from tests.manual.pages import RECIPES
+from tests.manual.pages import RECIPE_BLOCKS
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 TESTING = f"deb [signed-by={KEYRING}] http://deb.debian.org/debian testing main\n"
 PIN = "correct horse"
-BLOCKS = {
-    section.partition("\n")[0]: re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
-    for section in RECIPES.read_text().split("\n## ")[1:]
-}
 
 
 def unpack_provider(folder):
@@ -66,26 +62,32 @@ def run(*blocks, kind="model"):
 
 
 def test_backups_are_encrypted_and_pkcs11_tool_lists_their_key():
-    said = run(*BLOCKS["Set up"], *BLOCKS["Encrypt backups"], *BLOCKS["The PKCS#11 module"])
+    said = run(
+        *RECIPE_BLOCKS["Set up"],
+        *RECIPE_BLOCKS["Encrypt backups"],
+        *RECIPE_BLOCKS["The PKCS#11 module"],
+    )
     assert Path("restored.tar").read_bytes() == Path("release.tar").read_bytes()
     assert re.search(r"Public Key Object.*\n +label: +backups", said)
 
 
 @pytest.mark.long
 def test_a_release_is_signed(provider):
-    assert "Verification successful" in run(*BLOCKS["Set up"], *BLOCKS["Sign a release"])
+    assert "Verification successful" in run(
+        *RECIPE_BLOCKS["Set up"], *RECIPE_BLOCKS["Sign a release"]
+    )
 
 
 @pytest.mark.long
 def test_a_small_ca_certifies_a_request_and_a_key_that_decrypts(provider):
-    assert "bob.pem: OK" in run(*BLOCKS["Set up"], *BLOCKS["Run a small CA"])
+    assert "bob.pem: OK" in run(*RECIPE_BLOCKS["Set up"], *RECIPE_BLOCKS["Run a small CA"])
     assert Path("note.out").read_text() == Path("note.txt").read_text()
 
 
 @pytest.mark.long
 def test_tls_is_served_with_a_key_on_the_simulated_card(provider):
-    prepare, serve, fetch = BLOCKS["Serve TLS"]
-    run(*BLOCKS["Set up"], prepare, kind="sim")
+    prepare, serve, fetch = RECIPE_BLOCKS["Serve TLS"]
+    run(*RECIPE_BLOCKS["Set up"], prepare, kind="sim")
     settings = os.environ | {"LATTICARD_CARD": "sim:alice.card", "LATTICARD_PIN": PIN}
     command = ["bash", "-c", "exec env " + serve.replace(":4433", ":0")]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=settings) as server:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from latticard.toolchain import tools
+from latticard.toolchain import peers, tools
 from latticard.toolchain.sources import ROOT
+from tests.manual.pages import RECIPE_BLOCKS
 
 SOURCE_FOLDERS = ("constraints", "firmware", "pkcs11", "rtl", "sim")
 WHERE = "from latticard.toolchain.sources import ROOT; print(ROOT)"
@@ -37,16 +38,6 @@ def test_the_wheel_holds_every_source_file(wheel):
         assert {f"latticard/sources/{name}" for name in tracked} <= set(archive.namelist())
 
 
-@pytest.mark.long
-def test_the_wheel_runs_the_demo_from_another_directory(wheel, tmp_path):
-    site = tmp_path / "site"
-    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps"]
-    run(*pip, "--target", site, wheel, cwd=tmp_path)
-    place = {"cwd": tmp_path, "PYTHONPATH": str(site)}
-    assert run(sys.executable, "-c", WHERE, **place).startswith(str(site))
-    assert "hybrid" in run(sys.executable, site / "bin" / "latticard", "demo", **place)
-
-
 def test_the_wheel_builds_a_pkcs11_module_that_starts_its_own_helper(wheel, tmp_path):
     site = tmp_path / 'a "site"'
     pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps"]
@@ -58,11 +49,24 @@ def test_the_wheel_builds_a_pkcs11_module_that_starts_its_own_helper(wheel, tmp_
 
 
 @pytest.mark.long
-def test_an_install_from_git_builds_and_runs_the_demo(tmp_path):
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_new_install_runs_the_demo_and_a_recipe(source, wheel, tmp_path, monkeypatch):
     scripts = tmp_path / "new environment" / "bin"
+    folders = [scripts, peers.AGE.locate().parent, tools.find("verilator").parent]
+    monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)), prepend=os.pathsep)
+    monkeypatch.setenv("LATTICARD_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     run(sys.executable, "-m", "venv", scripts.parent, cwd=tmp_path)
-    run(scripts / "pip", "install", f"git+{ROOT.as_uri()}", cwd=tmp_path)
-    path = os.pathsep.join([str(tools.find("verilator").parent), os.environ["PATH"]])
-    cache = str(tmp_path / "cache")
-    demo = run(scripts / "latticard", "demo", cwd=tmp_path, PATH=path, LATTICARD_CACHE=cache)
-    assert "hybrid" in demo
+    run("pip", "install", wheel if source == "wheel" else f"git+{ROOT.as_uri()}", cwd=tmp_path)
+    assert run("python", "-c", WHERE, cwd=tmp_path).startswith(str(scripts.parent))
+    assert "hybrid" in run("latticard", "demo", cwd=tmp_path)
+
+    (tmp_path / "release.tar").write_text("A release.")
+    recipe = "".join(
+        block
+        for name in ("Set up", "Encrypt backups", "The PKCS#11 module")
+        for block in RECIPE_BLOCKS[name]
+    )
+    said = run("bash", "-ec", f"exec <<< 'correct horse'\n{recipe}", cwd=tmp_path)
+    assert (tmp_path / "restored.tar").read_text() == "A release."
+    assert "backups" in said.partition("Public Key Object")[2]
