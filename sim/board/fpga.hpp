@@ -61,7 +61,11 @@ class Fpga {
 
     template <typename Change> void damage(Tick tick, Change change) {
         wake(tick);
+        const bool was_present = is_present();
         change(damage_);
+        if (is_present() && !was_present) { // a frame that ended meanwhile ends for the core too
+            miso_ = core_->drive(pins_, picoseconds(tick));
+        }
         if (core_) {
             core_->set_sound(damage_.stuck.empty());
         }

@@ -93,6 +93,15 @@ def test_a_core_goes_missing_within_a_frame_until_it_is_repaired(core):
     assert core.spi(IDENTIFY) == SOUND
 
 
+def test_a_core_that_comes_back_sees_that_its_frame_has_ended(core):
+    core.inject(faults.CoreAbsent(), after_spi_bits=19)
+    core.spi(IDENTIFY)
+    core.repair()
+    core.run_core_until_idle()
+    status = SOUND[1] | spi.Fault.FRAME << spi.FAULT_SHIFT
+    assert core.spi(IDENTIFY) == bytes([SOUND[0], status]) + SOUND[2:]
+
+
 def test_a_hung_core_stops_at_its_cycle_and_a_power_cycle_revives_it(core):
     core.spi(WIPE)
     before = core.counters()
