@@ -6,6 +6,8 @@ import random
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+import pytest
+
 from latticard import seeded_randomness
 from latticard.cosim import faults
 from latticard.cosim.counters import Counters
@@ -20,16 +22,24 @@ CORE_ERRORS = (Status.CORE_ABSENT, Status.CORE_MISMATCH, Status.CORE_FAULT)
 REJECTIONS = (Status.ABORTED, Status.INVALID_SIGNATURE)
 FLIPS = (faults.FlipMosi(), faults.FlipMiso())
 FAULTS = (*FLIPS * 3, faults.CoreAbsent(), faults.CoreHung(), faults.CoreReset())
+OUTPUT_FIFO = "u_link.u_output.u_ram"
+GET_RESPONSE = bytes([0, Instruction.GET_RESPONSE, 0, 0, 0])
 RECOVER_EVERY = 200  # errors: each recovery runs the core's whole test again
 SNAPSHOT_CYCLES = 30_000  # as long to simulate as a trial takes to set up
 
 
-def outcome(chip, steps):
-    """Plays up to the first answer that is not the model's."""
+def outcome(chip, steps, fault=None):
+    """Plays up to the first answer that is not the model's.
+
+    The output FIFO is checked a pass at a time, so its error may void parts that have left.
+    """
+    is_found_late = isinstance(fault, faults.StuckBit) and fault.ram == OUTPUT_FIFO
     for step in steps:
         answer = chip.exchange(step.apdu)
         if not step.matches(answer):
             response = Response.decode(answer)
+            while is_found_late and response.has_more:
+                response = Response.decode(chip.exchange(GET_RESPONSE))
             if response.status in CORE_ERRORS and not response.data:
                 return "errors"
             return "rejections" if response.status in REJECTIONS else "other answers"
@@ -99,14 +109,12 @@ class Trials:
                 result == "errors"
                 and self.tally["errors"] >= RECOVER_EVERY * self.tally["recoveries"]
             ):
-                self._check_recovery(fault)
+                self._check_recovery()
         assert result in ("errors", "right answers"), f"{self.name}, {index}: {fault} {moment}"
         self.tally.update([result, "faults"])
 
-    def _check_recovery(self, fault):
+    def _check_recovery(self):
         self.chip.simulator.repair()
-        if fault == faults.CoreAbsent():  # it may come back within an old frame, and spoil one more
-            send(self.chip, Instruction.GET_PUBLIC_KEY)
         if self.name not in ("keygen", "erase"):
             prove(self.chip, self.played.key, seeded_randomness(b"afterwards"))
             self.tally["recoveries"] += 1
@@ -164,7 +172,7 @@ def test_a_stuck_cell_or_any_fault_at_power_up_gives_an_error_or_the_right_answe
             with chip.snapshot():
                 chip.simulator.inject(fault, **moment)
                 chip.boot()
-                result = outcome(chip, played.steps)
+                result = outcome(chip, played.steps, fault)
             assert result in ("errors", "right answers"), f"{fault} {moment}"
             tally.update([result, "faults"])
 
@@ -193,4 +201,27 @@ def test_a_slot_that_fails_after_the_power_on_test_gives_an_error_or_the_right_a
                 result = outcome(chip, played.steps[drawing.start :])
             assert result in ("errors", "right answers"), fault
             tally.update([result, "faults"])
+    assert tally["errors"] > 0
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("build", HYBRID, ids=str)
+def test_a_byte_that_the_output_fifo_changes_voids_even_an_answer_s_last_part(build, tally):
+    """A stuck cell in every 16th word meets the shortest result that the core gives."""
+    played, rng = script(build, build.uses[0]), random.Random(str(build))
+    start = first_draw(played.steps).start
+    with Chip(build, played.eeprom, flash=played.flash) as chip:
+        chip.boot()
+        chip.play(played.steps[:start])
+        assert send(chip, Instruction.GET_PUBLIC_KEY).data
+        shape = chip.simulator.core_rams()[OUTPUT_FIFO]
+        for word in range(rng.randrange(16), shape.words, 16):
+            bit = rng.randrange(shape.bits)
+            for level in (False, True):
+                fault = faults.StuckBit(OUTPUT_FIFO, word, bit, level)
+                with chip.snapshot():
+                    chip.simulator.inject(fault)
+                    result = outcome(chip, played.steps[start:], fault)
+                assert result in ("errors", "right answers"), fault
+                tally.update([result, "faults"])
     assert tally["errors"] > 0

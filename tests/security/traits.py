@@ -115,12 +115,12 @@ TRAITS = {
     "rlwe-256": Traits(share=0.02, is_quick=False),
     "glp-1": Traits(share=1, **_GLP),
     "glp-2": Traits(share=0.02, is_quick=False, **_GLP),
-    "ml-dsa-44": Traits(share=0.01, **_ml_dsa("ml-dsa-44")),
+    "ml-dsa-44": Traits(share=0.1, **_ml_dsa("ml-dsa-44")),
     "ml-dsa-65": Traits(share=0.002, is_quick=False, **_ml_dsa("ml-dsa-65")),
     "ml-dsa-87": Traits(share=0.002, is_quick=False, **_ml_dsa("ml-dsa-87")),
     **{
         f"ml-kem-{size}": Traits(
-            0.02,
+            0.1 if size == 768 else 0.02,
             _MATRIX | _PAIR,
             _PAIR,
             uneven_opcodes=_SAMPLING,
