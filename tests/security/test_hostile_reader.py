@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
 from latticard import seeded_randomness
-from latticard.schemes import BY_NUMBER
+from latticard.schemes import BY_NUMBER, PROTOCOLS
 from latticard.spec import link
 from latticard.spec.apdu import CLASS_CHAINING, Instruction, Status
+from latticard.toolchain.image import image_for
 from latticard.wire.apdu import Command, Response
 from tests.card.cards import encoded, stored
 from tests.security.campaigns import shards
@@ -65,9 +66,9 @@ class Twins:
 
 @contextmanager
 def twins(build, chip, played):
-    """Both start from the script's card, which the chip has booted, and know just its scheme."""
-    alone = {build.protocol.scheme.number: build.protocol}
-    with card_file() as file, chip.snapshot(), patch.dict(BY_NUMBER, alone, clear=True):
+    """Both start from the script's card, which the chip has booted, and know the same schemes."""
+    known = {each.number: PROTOCOLS[each.name] for each in image_for(build.spec, build.mcu)}
+    with card_file() as file, chip.snapshot(), patch.dict(BY_NUMBER, known, clear=True):
         file.write_bytes(played.file)
         both = Twins(build, chip, file)
         try:
