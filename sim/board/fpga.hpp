@@ -61,9 +61,9 @@ class Fpga {
 
     template <typename Change> void damage(Tick tick, Change change) {
         wake(tick);
-        const bool was_present = is_present();
+        const bool was_absent = damage_.absent;
         change(damage_);
-        if (is_present() && !was_present) { // a frame that ended meanwhile ends for the core too
+        if (was_absent && is_present()) { // a frame that ended meanwhile ends for the core too
             miso_ = core_->drive(pins_, picoseconds(tick));
         }
         if (core_) {
