@@ -46,7 +46,8 @@ async def every_command_and_instruction_works(dut):
 
     ring = values.ALL_RINGS["largest-q"]
     await bench.use(ring)
-    a, b, c, windows = bench.scattered_slots(4)
+    a, b, *others = bench.scattered_slots(4)
+    c, windows = sorted(others)  # slot 1 is overwritten in part, which windows cannot be
     await bench.run(
         bench.put(a, values.polynomial(ring)),
         bench.put(b, values.polynomial(ring), background=True),
