@@ -177,14 +177,20 @@ def test_a_stuck_cell_or_any_fault_at_power_up_gives_an_error_or_the_right_answe
             tally.update([result, "faults"])
 
 
+def pass_power_on_test(chip, played):
+    """Boots, and plays up to the steps that first draw masks. Returns their slice."""
+    drawing = first_draw(played.steps)
+    chip.boot()
+    chip.play(played.steps[: drawing.start])
+    assert send(chip, Instruction.GET_PUBLIC_KEY).data  # which ends the power-on test
+    return drawing
+
+
 @shards(per_board(100, 20), quick=5)
 def test_a_slot_that_fails_after_the_power_on_test_gives_an_error_or_the_right_answer(shard, tally):
     played, rng = script(shard.build, shard.build.uses[0]), random.Random(str(shard))
     with Chip(shard.build, played.eeprom, flash=played.flash) as chip:
-        chip.boot()
-        simulator, drawing = chip.simulator, first_draw(played.steps)
-        chip.play(played.steps[: drawing.start])
-        assert send(chip, Instruction.GET_PUBLIC_KEY).data  # which ends the power-on test
+        simulator, drawing = chip.simulator, pass_power_on_test(chip, played)
         slots = [ram for ram in simulator.core_rams() if "u_slots" in ram]
         before = {ram: simulator.core_ram(ram) for ram in slots}
         with chip.snapshot():
@@ -209,11 +215,8 @@ def test_a_slot_that_fails_after_the_power_on_test_gives_an_error_or_the_right_a
 def test_a_byte_that_the_output_fifo_changes_voids_even_an_answer_s_last_part(build, tally):
     """A stuck cell in every 16th word meets the shortest result that the core gives."""
     played, rng = script(build, build.uses[0]), random.Random(str(build))
-    start = first_draw(played.steps).start
     with Chip(build, played.eeprom, flash=played.flash) as chip:
-        chip.boot()
-        chip.play(played.steps[:start])
-        assert send(chip, Instruction.GET_PUBLIC_KEY).data
+        start = pass_power_on_test(chip, played).start
         shape = chip.simulator.core_rams()[OUTPUT_FIFO]
         for word in range(rng.randrange(16), shape.words, 16):
             bit = rng.randrange(shape.bits)
