@@ -4,7 +4,7 @@ package latticard;
 final class Bits {
     private Bits() {}
 
-    /** Field number `index`, of 9 to 15 bits, in the little-endian packing that starts at `at`. */
+    /** Field number `index`, of 9 to 15 bits, in a little-endian packing. */
     static short field(byte[] packed, short index, short width) {
         short position = (short) (index * width);
         short shift = (short) (position & 7);
