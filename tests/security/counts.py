@@ -5,13 +5,16 @@ The reports are those of pytest's --junitxml. Only a test that passed counts, an
 
 import sys
 from collections import Counter, defaultdict
+from datetime import datetime
 from xml.etree import ElementTree
 
 PUBLISHED = ("power cuts", "faults", "malformed commands")  # in docs/security.md
 
 
 def summary(reports):
-    cases = (case for report in reports for case in ElementTree.parse(report).iter("testcase"))
+    runs = [run for report in reports for run in ElementTree.parse(report).iter("testsuite")]
+    runs.sort(key=lambda run: datetime.fromisoformat(run.get("timestamp")))
+    cases = (case for run in runs for case in run.iter("testcase"))
     last_runs = {(case.get("classname"), case.get("name")): case for case in cases}
     campaigns, failed = defaultdict(Counter), []
     for (module, name), case in last_runs.items():
